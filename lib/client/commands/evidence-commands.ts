@@ -26,6 +26,7 @@ export function addEvidenceCommands(program: Command): void {
           serverOf(program).get<ReplyOf<"log">>(`${path}/log`, query),
         );
         print(log.match(/[^\n]+/g)?.map(verbatim) ?? []);
+        if (log === "") say("The log is empty.");
         if (cut) say("These are its newest lines. Older ones are left out, to keep to 1 MiB.");
       },
     );

@@ -21,7 +21,7 @@ import {
   stepLines,
   wantsToWait,
 } from "@/lib/client/operations/follow";
-import { ago, type Formatted, outputOption, printListing } from "@/lib/client/output/listing";
+import { ago, type Formatted, outputOption, printListing, sayIfOlder } from "@/lib/client/output/listing";
 import { findingLines, previewLines } from "@/lib/client/output/preview";
 import type { Server } from "@/lib/client/server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION, someOrAll } from "@/lib/client/targets";
@@ -153,7 +153,7 @@ export function addOperationCommands(program: Command): void {
           none: "There is no operation.",
         },
       );
-      if (reply.next) say(`There are older operations. For those, add --cursor ${reply.next}.`);
+      sayIfOlder(reply);
     });
 
   withWaiting(define(program, "operation <id>", "Show an operation, or wait for it", ["operation ID --wait"]))

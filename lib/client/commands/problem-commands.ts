@@ -19,7 +19,15 @@ import {
 import { collected, define, serverOf } from "@/lib/client/command";
 import { type Consenting, obtainConsent, withConsent } from "@/lib/client/operations/consent";
 import { Stop, stopIfStale } from "@/lib/client/exit";
-import { ago, type Columns, type Formatted, outputOption, printListing, table } from "@/lib/client/output/listing";
+import {
+  ago,
+  type Columns,
+  type Formatted,
+  outputOption,
+  printListing,
+  sayIfOlder,
+  table,
+} from "@/lib/client/output/listing";
 import { linesOfNotes } from "@/lib/client/output/problem-lines";
 import type { Server } from "@/lib/client/server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "@/lib/client/targets";
@@ -167,7 +175,7 @@ async function list(server: Server, hostlists: string[], { output, selector, clo
     const [heading = "", ...rows] = table(items, columns);
     print([heading, ...items.flatMap((problem, at) => [rows[at] ?? "", ...detailsOf(problem)])]);
   }
-  if (reply.next) say(`There are older ones. For those, add --cursor ${reply.next}.`);
+  sayIfOlder(reply);
   stopIfStale(reply);
 }
 

@@ -7,10 +7,10 @@ import { personText } from "@/lib/common/people";
 import { duration } from "@/lib/common/words";
 import { between } from "@/lib/server/settings/values";
 import { define, parsedBy, serverOf } from "@/lib/client/command";
-import { type Formatted, outputOption, printCsv, printListing } from "@/lib/client/output/listing";
+import { type Formatted, outputOption, printCsv, printListing, sayIfOlder } from "@/lib/client/output/listing";
 import { reportLines } from "@/lib/client/output/report-lines";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "@/lib/client/targets";
-import { print, say, verbatim, when } from "@/lib/client/output/terminal";
+import { print, when } from "@/lib/client/output/terminal";
 
 type AuditOptions = Formatted & Selecting & { since?: string; until?: string; search?: string };
 
@@ -60,13 +60,14 @@ export function addRecordCommands(program: Command): void {
               if (actor) return personText(actor);
               return via ? `via ${via}` : "";
             },
-            DETAILS: ({ reason, message }) => present([reason, message]).join(": "),
+            DETAILS: ({ foundLater, reason, message }) =>
+              present([foundLater && "Found later", reason, message]).join(": "),
           },
           rabbitsOf: ({ rabbit }) => rabbit,
           none: "No entry matches.",
         },
       );
-      if (reply.next) say(verbatim(`There are older entries. For those, add --cursor ${reply.next}`));
+      sayIfOlder(reply);
     });
 
   define(program, "report", "Show availability, faults, failed drives and space used", [

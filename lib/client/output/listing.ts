@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { InvalidArgumentError, Option } from "commander";
 import { duration } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { type TerminalLine, plainCsv, print, printJson, say, type Text, textOf } from "./terminal";
+import { type TerminalLine, plainCsv, print, printJson, say, type Text, textOf, verbatim } from "./terminal";
 
 export type Format = "json" | "hostlist" | "csv";
 export type Formatted = { output?: Format };
@@ -73,4 +73,9 @@ export async function printListing<Item extends object>({ output }: Formatted, l
     return printCsv([toCsv(items, fields)]);
   }
   return items.length > 0 ? print(table(items, columns)) : say(none);
+}
+
+/** Says how to get the next page, if there is one. A cursor can hold a time, which must be printed as it is. */
+export function sayIfOlder({ next }: { next: string | null }): void {
+  if (next) say(verbatim(`There are older ones. For those, add --cursor ${next}`));
 }
