@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Situations } from "@/lib/maintenance/engine/situations";
+import { type AtOnce, FIRST_WAVE_BACK } from "@/lib/maintenance/scheduling/schedule";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Workers } from "@/lib/maintenance/operations/workers";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
@@ -46,7 +47,6 @@ import {
   mayHaveToWait,
   type WaitingList,
 } from "@/lib/maintenance/engine/admission/waiting-list";
-import { atOnceAmong } from "@/lib/maintenance/engine/admission/at-once";
 import { replacedBy, replacing } from "@/lib/maintenance/engine/cancelling/replacing";
 
 export type PlannerSettings = DrainPolicy &
@@ -91,6 +91,12 @@ const noWorkerFor = (workers: Workers, { run }: Request) =>
 /** Whether the request has more rabbits than it takes out at once. */
 const goesInTurns = ({ action, atOnce }: Pick<Ask, "action" | "atOnce">, rabbits: number) =>
   rabbits > (atOnce ?? (isRoll(action) ? 1 : Infinity));
+
+/** How many of a request's rabbits may go out at first. A roll's first wave can be smaller than its `atOnce`. */
+const placesAtStart = ({ atOnce = Infinity, firstWave = Infinity }: Request): AtOnce =>
+  firstWave < atOnce
+    ? { most: firstWave, taken: 0, awaits: FIRST_WAVE_BACK }
+    : { most: atOnce, taken: 0, awaits: null };
 
 export class Planner {
   /**
@@ -267,7 +273,7 @@ export class Planner {
     const joining = acting.map(({ step, situation, id }) =>
       claimOf(settings, situation, { step: id, arrival, knownOut: step.out, sent: false, placed: false }),
     );
-    const places = new Map([[arrival, atOnceAmong(this.needs, request, [])]]);
+    const places = new Map([[arrival, placesAtStart(request)]]);
     return waitingList.schedule(() => cache.rabbits(), [...inLine, ...joining], places);
   }
 }

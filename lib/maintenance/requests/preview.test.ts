@@ -153,3 +153,13 @@ test.each([
   const typed = [phrase, `${action} 2 rabbits`, `${action} 3 rabbits`, "drain 2 rabbits"];
   expect(typed.map((text) => confirms(text, phrase))).toEqual([true, true, false, false]);
 });
+
+test.each([
+  [{ atOnce: 2 }, ["go", "go", "wait"]],
+  [{ atOnce: 2, firstWave: 1 }, ["go", "wait", "wait"]],
+  [{ firstWave: 2 }, ["go", "wait", "wait"]],
+])("a roll with %j shows which rabbits go first", async (terms, verdicts) => {
+  const { planner } = await openDesk();
+  const { rabbits } = await planner.preview(person("alice"), { action: "roll", targets: "rabbit[1-3]", ...terms });
+  expect(rabbits.map(({ verdict }) => verdict)).toEqual(verdicts);
+});
