@@ -174,10 +174,11 @@ export class ProblemNews {
       last?.closed &&
       `${subject} began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
     const end = last && isOfOperation(last) ? "No longer so" : "Cleared";
-    const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`${end}: ${text}.`];
+    const words = by ? `Closed by ${by}: ${text}.` : `${end}: ${text}.`;
+    const note = by && `Note: ${last.notes.at(-1)?.text}`;
     return {
       rabbit: rabbit ?? undefined,
-      text: present([...words, history]).join(" "),
+      text: present([words, history, note]).join(" "),
       path: history ? last.path : undefined,
     };
   }
