@@ -88,6 +88,14 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
     for (const connection of Object.values(connections)) connection.close();
   }
 
+  /** The next spec has rabbits of the same names, and must not be shown requests that were made for this one. */
+  async function beginAuditLogAnew() {
+    fs.truncateSync(auditLog);
+    // Warren trusts a log only from its first line on, and a fleet that is put back into etcd logs nothing. So log a
+    // request that changes nothing, to stand for the older lines that a site's log has.
+    await send("POST", "/api/v1/nodes?dryRun=All", { metadata: { name: "start-of-log" } });
+  }
+
   async function stop() {
     await undoAll(controllers);
     await stopApiServer();
@@ -174,8 +182,7 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
       await plane.start();
       await Promise.all([undoAll(grants), installCrds()]);
       await plane.empty();
-      // The next spec has rabbits of the same names, and must not be shown requests that were made for this one.
-      if (real) fs.truncateSync(auditLog);
+      if (real) await beginAuditLogAnew();
     },
   };
 }
