@@ -15,6 +15,11 @@ export const isBefore = ({ happened, id }: AuditCursor): SqlCondition => [
   id,
 ];
 
+export function isNotBefore(cursor: AuditCursor): SqlCondition {
+  const [sql, ...values] = isBefore(cursor);
+  return [`NOT ${sql}`, ...values];
+}
+
 /**
  * A cursor as text. It holds the time as well as the id, because an entry can move: that of a waiting step is sorted by
  * its request at first, and by its first write to the rabbit once that is made.

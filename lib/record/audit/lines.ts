@@ -7,7 +7,7 @@ import type { Database } from "@/lib/store/database";
 import { allOf, type SqlCondition } from "./conditions";
 import type { Entry } from "./entry";
 import type { Outcome } from "@/lib/model/actions/outcomes";
-import { isBefore, type AuditCursor } from "./cursor";
+import { isNotBefore, type AuditCursor } from "./cursor";
 import type { Found, AuditSearch } from "./search";
 import type { auditLineSchema, operationLineSchema, tallySchema } from "./entry-schemas";
 
@@ -33,8 +33,7 @@ function wasOnEarlierPage(
   operation: string,
   pageBegins: AuditCursor,
 ): boolean {
-  const [before, ...place] = isBefore(pageBegins);
-  const [entries, ...values] = entriesOf(search, operation, [`NOT ${before}`, ...place]);
+  const [entries, ...values] = entriesOf(search, operation, isNotBefore(pageBegins));
   return database.all(`SELECT 1 FROM ${entries} LIMIT 1`, values).length > 0;
 }
 

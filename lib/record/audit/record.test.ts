@@ -144,6 +144,17 @@ test("a scan lets other work run, and loses no entry where it pauses", async () 
   expect([idsIn(first), idsIn(second), second.next]).toEqual([wanted.slice(0, 15), wanted.slice(15), null]);
 });
 
+test("a scan finds an entry wherever it lies among the slices, and finds it once", async () => {
+  const database = new Database(null);
+  addBlankEntries(database, 40);
+  database.run("UPDATE audit SET time = '2025-01-0' || (1 + id / 7)");
+  const record = new AuditRecord(database, systemClock);
+  for (let id = 1; id <= 40; id++) {
+    database.run("UPDATE audit SET message = iif(id = ?, 'zq', NULL)", [id]);
+    expect(await record.page({ text: "zq" }, 1)).toMatchObject({ entries: [{ id }], next: null });
+  }
+});
+
 test("a time range pages from its cursor", async () => {
   const record = recordOf([{}, {}, {}, {}, {}]);
   expect(idsIn(await record.page({ since: day(2), until: day(4) }, 10, "4"))).toEqual([3, 2]);

@@ -1,8 +1,9 @@
 // Finds the audit entries that match a filter, latest first, through the index that leaves the fewest rows to test.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { present } from "@/lib/common/collections";
 import type { Database } from "@/lib/store/database";
 import { allOf, commonConditions, type SqlCondition, detail, type AuditFilter, isOneOf, namedLike } from "./conditions";
-import { isBefore, latestFirst, type AuditCursor } from "./cursor";
+import { isBefore, isNotBefore, latestFirst, type AuditCursor } from "./cursor";
 
 /**
  * Nearly every entry happened within this many milliseconds of being recorded. All the others meet `IS_FAR`, which is
@@ -37,8 +38,9 @@ function happenedRange(database: Database, filter: AuditFilter): [string, string
   }
   if (happenedUntil) {
     // A change that was found later is sorted at the end of its second, or of its gap, so it can lie past the limit.
-    const { present, value } = detail("foundLaterSince");
-    const sql = `SELECT time FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
+    const gapStart = detail("foundLaterSince");
+    const sql = `SELECT time FROM audit INDEXED BY audit_found_later
+      WHERE ${gapStart.present} AND ${gapStart.value} <= ? ORDER BY id DESC LIMIT 1`;
     const [foundLater] = database.all<{ time: string }>(sql, [happenedUntil]);
     latest.push(greatest([happenedUntil, shifted(happenedUntil, 1000), foundLater?.time ?? EARLIEST]));
   }
@@ -85,6 +87,9 @@ function waysToMeet(database: Database, filter: AuditFilter): Way[] {
 /** An entry's position in the order, and the operation that it is part of. */
 export type Found = AuditCursor & { operation: string | null };
 
+/** `before` is left out, and `downTo` is included. */
+type Bounds = { before?: AuditCursor; downTo?: AuditCursor };
+
 export class AuditSearch {
   readonly #ways: Way[];
   readonly #range: [string, string];
@@ -119,42 +124,47 @@ export class AuditSearch {
 
   async #findOneWay({ columns, text }: Way, limit: number, before?: AuditCursor): Promise<Found[]> {
     const table = this.filter.operation ? "audit INDEXED BY audit_part_of" : "audit";
-    if (!text) return this.#select(table, columns, limit, before);
+    if (!text) return this.#select(this.#inOrder(table, columns, { before }), limit);
     if (this.#isTextRare) {
       const withText = "audit_text CROSS JOIN audit ON audit.id = audit_text.rowid";
-      return this.#select(withText, [["audit_text MATCH ?", phrase(text)], ...columns], limit, before);
+      const conditions: SqlCondition[] = [["audit_text MATCH ?", phrase(text)], ...columns];
+      return this.#select(this.#inOrder(withText, conditions, { before }), limit);
     }
     // A common or very short text is tested row by row. Do that in slices, because a query blocks the whole process:
     // drains under way, streams and health checks.
     const found: Found[] = [];
-    for (let size = limit, from = before; found.length < limit; size = Math.min(4 * size, SLICE)) {
-      const slice = this.#select(table, columns, size, from, holdsText(text));
-      found.push(...slice.filter(({ passes }) => passes));
-      if (slice.length < size) break;
-      from = slice.at(-1);
+    for (let size = limit, from = before; ; size = Math.min(4 * size, SLICE)) {
+      const downTo = this.#nth(this.#inOrder(table, columns, { before: from }), size);
+      const slice = this.#inOrder(table, [...columns, holdsText(text)], { before: from, downTo });
+      found.push(...this.#select(slice, limit - found.length));
+      if (!downTo || found.length === limit) return found;
+      from = downTo;
       await yieldToOthers();
     }
-    return found;
   }
 
-  #select(
-    table: string,
-    conditions: SqlCondition[],
-    limit: number,
-    before?: AuditCursor,
-    [test, ...tested]: SqlCondition = ["1"],
-  ) {
+  /** The SQL after FROM for the entries that meet the conditions, latest first. */
+  #inOrder(table: string, conditions: SqlCondition[], { before, downTo }: Bounds): SqlCondition {
     const [first, last] = this.#range;
-    // The filter's times and the cursor are merged into one range, as SQLite seeks by only one bound on each side.
-    const range: SqlCondition = ["audit.happened BETWEEN ? AND ?", first, least([last, before?.happened ?? LATEST])];
-    const [where, ...values] = allOf([range, ...(before ? [isBefore(before)] : []), ...conditions]);
+    // The filter's times and the bounds are merged into one range, as SQLite seeks by only one bound on each side.
+    const range = [greatest([first, downTo?.happened ?? EARLIEST]), least([last, before?.happened ?? LATEST])];
+    const bounds = present([before && isBefore(before), downTo && isNotBefore(downTo)]);
+    const [where, ...values] = allOf([["audit.happened BETWEEN ? AND ?", ...range], ...bounds, ...conditions]);
+    return [`${table} WHERE ${where} ORDER BY happened DESC, audit.id DESC`, ...values];
+  }
+
+  /** Counted from 1. Undefined if there are fewer entries. */
+  #nth([entries, ...values]: SqlCondition, nth: number): AuditCursor | undefined {
+    const sql = `SELECT audit.id, happened FROM ${entries} LIMIT 1 OFFSET ?`;
+    return this.database.all<AuditCursor>(sql, [...values, nth - 1])[0];
+  }
+
+  #select([entries, ...values]: SqlCondition, limit: number): Found[] {
     // Fetching the rows as one JSON text is several times as fast as fetching a result row for each.
-    const sql = `
-      SELECT json_group_array(json_array(id, happened, part_of, passes)) AS rows FROM (
-        SELECT audit.id, happened, part_of, ${test} AS passes FROM ${table} WHERE ${where}
-        ORDER BY happened DESC, audit.id DESC LIMIT ?)`;
-    const [all] = this.database.all<{ rows: string }>(sql, [...tested, ...values, limit]);
-    const rows = JSON.parse(all?.rows ?? "[]") as [number, string, string | null, number][];
-    return rows.map(([id, happened, operation, passes]) => ({ id, happened, operation, passes })).sort(latestFirst);
+    const sql = `SELECT json_group_array(json_array(id, happened, part_of)) AS rows
+      FROM (SELECT audit.id, happened, part_of FROM ${entries} LIMIT ?)`;
+    const [all] = this.database.all<{ rows: string }>(sql, [...values, limit]);
+    const rows = JSON.parse(all?.rows ?? "[]") as [number, string, string | null][];
+    return rows.map(([id, happened, operation]) => ({ id, happened, operation })).sort(latestFirst);
   }
 }
