@@ -40,14 +40,18 @@ export const hasPlace = (step: Step) =>
 const provesWork = (step: Step) => cameBackWell(step) && step.report !== "failed";
 
 /** How many more rabbits must come back well before the rest may go (`firstWave`). */
-export const leftToProve = ({ request }: Operation, steps: Step[]) =>
+const leftToProve = ({ request }: Pick<Operation, "request">, steps: Step[]) =>
   Math.max(0, (request.firstWave ?? 0) - steps.filter(provesWork).length);
 
 /**
  * How many rabbits the roll may have out now. Until its first wave is back, that is no more than that wave still needs.
  */
-export const placesIn = (operation: Operation, steps: Step[]) =>
+export const placesIn = (operation: Pick<Operation, "request">, steps: Step[]) =>
   Math.min(operation.request.atOnce ?? 1, leftToProve(operation, steps) || Infinity);
+
+/** What the queued rabbits wait for while the first wave is out. Null once it is back, or if there is none. */
+export const awaitedWave = (operation: Pick<Operation, "request">, steps: Step[]) =>
+  leftToProve(operation, steps) > 0 ? "the first wave to come back well" : null;
 
 /** The rabbits that were cancelled while out, if they take every place and so keep the waiting ones from going. */
 export function rabbitsHoldingUp(steps: Step[]): string[] {

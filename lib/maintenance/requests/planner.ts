@@ -3,7 +3,8 @@ import { LRUCache } from "lru-cache";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Situations } from "@/lib/maintenance/engine/situations";
-import { type AtOnce, FIRST_WAVE_BACK } from "@/lib/maintenance/scheduling/schedule";
+import { awaitedWave, placesIn } from "@/lib/maintenance/operations/places";
+import type { AtOnce } from "@/lib/maintenance/scheduling/schedule";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Workers } from "@/lib/maintenance/operations/workers";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
@@ -93,10 +94,11 @@ const goesInTurns = ({ action, atOnce }: Pick<Ask, "action" | "atOnce">, rabbits
   rabbits > (atOnce ?? (isRoll(action) ? 1 : Infinity));
 
 /** How many of a request's rabbits may go out at first. A roll's first wave can be smaller than its `atOnce`. */
-const placesAtStart = ({ atOnce = Infinity, firstWave = Infinity }: Request): AtOnce =>
-  firstWave < atOnce
-    ? { most: firstWave, taken: 0, awaits: FIRST_WAVE_BACK }
-    : { most: atOnce, taken: 0, awaits: null };
+const placesAtStart = (request: Request): AtOnce => ({
+  most: request.atOnce === undefined ? Infinity : placesIn({ request }, []),
+  taken: 0,
+  awaits: awaitedWave({ request }, []),
+});
 
 export class Planner {
   /**

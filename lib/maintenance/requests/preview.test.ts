@@ -162,4 +162,7 @@ test.each([
   const { planner } = await openDesk();
   const { rabbits } = await planner.preview(person("alice"), { action: "roll", targets: "rabbit[1-3]", ...terms });
   expect(rabbits.map(({ verdict }) => verdict)).toEqual(verdicts);
+  expect(JSON.stringify(rabbits.at(-1)?.findings)).toContain(
+    "firstWave" in terms ? "the first wave to come back" : "its turn",
+  );
 });

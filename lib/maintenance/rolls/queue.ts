@@ -16,9 +16,9 @@ import { hasFirmware } from "@/lib/model/hardware/drives";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
-import { hasPlace, leftToProve, placesIn, rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
+import { awaitedWave, hasPlace, placesIn, rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
-import { type AtOnce, atOnceWait, FIRST_WAVE_BACK } from "@/lib/maintenance/scheduling/schedule";
+import { type AtOnce, atOnceWait } from "@/lib/maintenance/scheduling/schedule";
 import { requestName } from "@/lib/model/actions/names";
 import { hardwareOf } from "./health";
 import { type Changes, taskFor } from "./transitions";
@@ -38,7 +38,7 @@ function awaitedBy(operation: Operation, steps: Step[]): string | null {
   if (abandoned.length > 0) return `word that the work on ${listed(abandoned)} is done`;
   const leftOut = rabbitsHoldingUp(steps);
   if (leftOut.length > 0) return `${listed(leftOut)} to be put back, which went out for this roll`;
-  return leftToProve(operation, steps) > 0 ? FIRST_WAVE_BACK : null;
+  return awaitedWave(operation, steps);
 }
 
 function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): AtOnce {

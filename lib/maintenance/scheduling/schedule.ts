@@ -36,9 +36,6 @@ export type Constraints = {
   places: ReadonlyMap<number, AtOnce>;
 };
 
-/** The `awaits` of a roll whose first wave is still out. */
-export const FIRST_WAVE_BACK = "the first wave to come back well";
-
 export const atOnceWait = ({ most, awaits }: AtOnce): Waiting => ({
   on: "slot",
   waitsFor: awaits ?? `its turn, as this takes out only ${most} at once`,
