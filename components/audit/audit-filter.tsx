@@ -51,6 +51,10 @@ export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
 
+/** A link can spell a value otherwise than the list does, such as "Drain". The box must still show that it filters. */
+const withLinked = (choices: Record<string, string>, linked: string | null) =>
+  linked && !Object.hasOwn(choices, linked) ? { ...choices, [linked]: linked } : choices;
+
 export function FilterFields({ filter }: { filter: AuditQuery }) {
   const { data: known } = useRead("activity", "/audit/names");
   return (
@@ -84,7 +88,7 @@ export function FilterFields({ filter }: { filter: AuditQuery }) {
             onChange={({ target }) => target.form?.requestSubmit()}
           >
             <option value="">Any</option>
-            {Object.entries(choices).map(([value, label]) => (
+            {Object.entries(withLinked(choices, filter[name])).map(([value, label]) => (
               <option key={value} value={value}>
                 {label}
               </option>

@@ -155,6 +155,10 @@ test("filters and pages the record, and exports what the filter shows", async ({
   await expect(entries.getByRole("listitem")).toHaveCount(30);
   await expectAccessible(page);
 
+  await visit(page, warren, "/audit?action=DISABLE");
+  await expect(entries).toHaveText(ALL.slice(2));
+  await expect(page.getByLabel("Action")).toHaveValue("DISABLE");
+
   const { next } = await api.get("/audit/lines?limit=2");
   await visit(page, warren, `/audit?cursor=${next}`);
   await expect(entries).toHaveText(ALL.slice(2));
