@@ -30,7 +30,7 @@ function backdateOutages(needs: PastNeeds, rabbit: string, now: number): Period[
 function writePast(needs: PastNeeds): void {
   const { history, database, clock, cache } = needs;
   const now = clock.now();
-  const fleet = present([...history.stays().keys()].sort(compareNames).map((name) => cache.rabbit(name)));
+  const fleet = present([...history.timesInFleet().keys()].sort(compareNames).map((name) => cache.rabbit(name)));
   const outages = [
     ...addIncidents(needs, fleet, now),
     ...addRoll(needs, fleet, now),

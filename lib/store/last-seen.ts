@@ -64,8 +64,7 @@ export const lastSeenSchema = z.object({
   storage: storageFacts.optional(),
   storageUid: z.string().optional(),
   node: nodeFacts.optional(),
-  /** The reason annotations. These are not a person's notes: the key is stored, and so keeps its name. */
-  notes: z.partialRecord(z.enum(["disable", "drain"]), annotationFacts).optional(),
+  annotations: z.partialRecord(z.enum(["disable", "drain"]), annotationFacts).optional(),
   /** When each object was last seen to have changed. */
   changedAt: z.partialRecord(z.enum(["storages", "nodes"]), z.number()).optional(),
   /**

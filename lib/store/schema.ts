@@ -230,4 +230,9 @@ export const MIGRATIONS: Migration[] = [
   UPDATE shelves SET body = json_set(body, '$.status', substr(key, instr(key, '=') + 1))
   WHERE shelf IN ('occurrences', 'dry-run occurrences') AND json_valid(body) AND NOT instr(body, '"status"');
   `,
+  // Format 14: what was last seen of a Storage's reason annotations is stored as `annotations`, in place of `notes`.
+  `
+  UPDATE shelves SET body = json_remove(json_set(body, '$.annotations', body -> '$.notes'), '$.notes')
+  WHERE shelf = 'seen' AND CASE WHEN json_valid(body) THEN json_type(body, '$.notes') = 'object' END;
+  `,
 ];

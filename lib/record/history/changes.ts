@@ -15,8 +15,8 @@ export function changesIn(history: History, period: Period) {
   const { until } = period;
   // A rabbit that was out when the history began did not go out then.
   const since = Math.min(Math.max(period.since, history.begins ?? until), until);
-  const rabbits = [...history.stays()].flatMap(([name, stays]) => {
-    if (!stays.some((stay) => stay.since <= until && until < stay.until)) return [];
+  const rabbits = [...history.timesInFleet()].flatMap(([name, inFleet]) => {
+    if (!inFleet.some((one) => one.since <= until && until < one.until)) return [];
     const outages = history.outages(name, { since, until: until + 1 });
     const [first, last] = [outages[0], outages.at(-1)];
     if (!first || !last) return [];

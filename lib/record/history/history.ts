@@ -28,8 +28,8 @@ export class History extends EventEmitter<{
 }> {
   readonly #gaps: Gaps;
   #open = new Map<string, Cause[]>();
-  /** By rabbit: the periods in which it was in the fleet. */
-  #stays = new Map<string, Period[]>();
+  /** By rabbit. They are stored in the table `stays`. */
+  #timesInFleet = new Map<string, Period[]>();
   /**
    * A compact cache of each rabbit's outages, for reports. Reading a year of them takes far longer than adding them up.
    */
@@ -52,12 +52,12 @@ export class History extends EventEmitter<{
     const open = groupBy(readCauses(this.database, "ended_at IS NULL"), ([rabbit]) => rabbit);
     this.#open = new Map([...open].map(([rabbit, rows]) => [rabbit, rows.map(([, cause]) => cause)]));
     const sql = "SELECT rabbit, joined_at AS since, left_at AS until FROM stays ORDER BY rabbit, joined_at";
-    const stays = groupBy(
+    const rowsOf = groupBy(
       this.database.all<{ rabbit: string; since: number; until: number | null }>(sql),
       ({ rabbit }) => rabbit,
     );
-    this.#stays = new Map(
-      [...stays].map(([rabbit, rows]) => [
+    this.#timesInFleet = new Map(
+      [...rowsOf].map(([rabbit, rows]) => [
         rabbit,
         rows.map(({ since, until }) => ({ since, until: until ?? Infinity })),
       ]),
@@ -98,8 +98,8 @@ export class History extends EventEmitter<{
   }
 
   /** Every rabbit that has ever been in the fleet, with the times in which it was. */
-  stays(): ReadonlyMap<string, Period[]> {
-    return this.#stays;
+  timesInFleet(): ReadonlyMap<string, Period[]> {
+    return this.#timesInFleet;
   }
 
   /** Oldest first. */
@@ -138,7 +138,7 @@ export class History extends EventEmitter<{
    * every rabbit's outages: just after a start, reading them in one go would block the process for seconds.
    */
   async readAll(signal?: AbortSignal): Promise<this> {
-    for (const rabbit of this.#stays.keys()) {
+    for (const rabbit of this.#timesInFleet.keys()) {
       if (signal?.aborted) break;
       if (this.#spans.has(rabbit)) continue;
       this.spansOf(rabbit);
@@ -173,16 +173,16 @@ export class History extends EventEmitter<{
 
   /** Records that a rabbit has joined or left the fleet. Call inside a transaction. */
   setInFleet(rabbit: string, isInFleet: boolean): void {
-    const stays = this.#stays.get(rabbit) ?? [];
-    const last = stays.at(-1);
+    const periods = this.#timesInFleet.get(rabbit) ?? [];
+    const last = periods.at(-1);
     if (isInFleet === (last?.until === Infinity)) return;
     const now = this.now();
     // A rabbit that is there at Warren's first start did not join then, so reports count its earlier time as unknown.
     const joinedAt = this.begins === null ? EVER : now;
     const since = last && !isInFleet ? last.since : joinedAt;
     this.database.run("INSERT OR REPLACE INTO stays VALUES (?, ?, ?)", [rabbit, since, isInFleet ? null : now]);
-    const stay = { since, until: isInFleet ? Infinity : now };
-    this.database.mirror(this.#stays, rabbit, [...stays.filter((other) => other.since !== since), stay]);
+    const latest = { since, until: isInFleet ? Infinity : now };
+    this.database.mirror(this.#timesInFleet, rabbit, [...periods.filter((other) => other.since !== since), latest]);
     this.#changed(now);
   }
 

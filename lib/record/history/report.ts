@@ -76,15 +76,15 @@ function merged(stoppages: Stoppage[] = []): Period[] {
  * Adds to each step the time that rabbits were in the fleet, and how much of that Warren did not watch. For speed,
  * rabbits that were in the fleet for the same period, as nearly all were, are counted together.
  */
-function addStays(history: History, steps: Totals[]): void {
-  const stays = groupBy([...history.stays().values()].flat(), ({ since, until }) => `${since} ${until}`);
+function addTimeInFleet(history: History, steps: Totals[]): void {
+  const alike = groupBy([...history.timesInFleet().values()].flat(), ({ since, until }) => `${since} ${until}`);
   for (const step of steps) {
     const gaps = history.gaps().filter((gap) => overlap(gap, step.period) > 0);
-    for (const [stay, ...same] of stays.values()) {
-      if (!stay) continue;
-      const within = intersection(stay, step.period);
+    for (const [inFleet, ...same] of alike.values()) {
+      if (!inFleet) continue;
+      const within = intersection(inFleet, step.period);
       const rabbits = same.length + 1;
-      step.inFleet += rabbits * overlap(stay, step.period);
+      step.inFleet += rabbits * overlap(inFleet, step.period);
       for (const gap of gaps) step.unknown += rabbits * overlap(gap, within);
     }
   }
@@ -140,8 +140,8 @@ function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period
 export function reportOn(history: History, period: Period, stoppages: Stoppage[], zone = "UTC") {
   const steps = stepsOf(period, zone).map((step) => new Totals(step));
   const stoppagesOf = groupBy(stoppages, ({ rabbit }) => rabbit);
-  addStays(history, steps);
-  const rabbits = [...history.stays().keys()].flatMap((name) =>
+  addTimeInFleet(history, steps);
+  const rabbits = [...history.timesInFleet().keys()].flatMap((name) =>
     addRabbit(name, history.spansOf(name), merged(stoppagesOf.get(name)), steps, period),
   );
   const { seconds, causes, ...times } = steps.reduce((sum, step) => sum.add(step), new Totals(period)).view();

@@ -18,10 +18,10 @@ type Stretch = Period & { state: TimelineState; reason: string | null };
 
 const covers = (period: Period, time: number) => period.since <= time && time < period.until;
 
-/** `stays` are the rabbit's periods in the fleet. `span` is the part of an outage that covers the time. */
-function stateAt(time: number, stays: Period[], gaps: Period[], span: Span | undefined): TimelineState {
-  if (!stays.some((stay) => covers(stay, time))) {
-    const hasLeft = stays.some((stay) => stay.until <= time);
+/** `inFleet` are the rabbit's periods in the fleet. `span` is the part of an outage that covers the time. */
+function stateAt(time: number, inFleet: Period[], gaps: Period[], span: Span | undefined): TimelineState {
+  if (!inFleet.some((period) => covers(period, time))) {
+    const hasLeft = inFleet.some(({ until }) => until <= time);
     return hasLeft ? "absent" : "unknown";
   }
   if (gaps.some((gap) => covers(gap, time))) return "unknown";
@@ -31,17 +31,17 @@ function stateAt(time: number, stays: Period[], gaps: Period[], span: Span | und
 /** The spans are oldest first, with no holes. Of very many, only the latest are given, and `since` is their start. */
 export function timelineOf(history: History, rabbit: string, period: Period) {
   const outages = history.outages(rabbit, period);
-  const stays = history.stays().get(rabbit) ?? [];
+  const inFleet = history.timesInFleet().get(rabbit) ?? [];
   const gaps = history.gaps().filter((gap) => overlap(gap, period) > 0);
   const out = outages.flatMap(({ spans }) => spans);
-  const cuts = [...out, ...gaps, ...stays].flatMap(({ since, until }) => [since, until]);
+  const cuts = [...out, ...gaps, ...inFleet].flatMap(({ since, until }) => [since, until]);
   const within = cuts.filter((time) => time > period.since && time < period.until).sort((a, b) => a - b);
   const times = unique([period.since, ...within]);
 
   const stretches: Stretch[] = [];
   for (const [at, since] of times.entries()) {
     const span = out.find((one) => covers(one, since));
-    const state = stateAt(since, stays, gaps, span);
+    const state = stateAt(since, inFleet, gaps, span);
     const reason = state === span?.kind ? span.reason : null;
     const until = times[at + 1] ?? period.until;
     const last = stretches.at(-1);

@@ -17,7 +17,7 @@ async function bundleOf(scene: Scene) {
     },
     cluster: { listWhole: () => Promise.resolve([]) },
     clock: systemClock,
-    history: { outages: () => [], stays: () => new Map(), gaps: () => [] },
+    history: { outages: () => [], timesInFleet: () => new Map(), gaps: () => [] },
     record: { page: (_: object, limit: number) => ({ entries: asMany(limit) }) },
     problems: {
       get: () => undefined,

@@ -23,7 +23,13 @@ test("a released migration never changes", () => {
     "9ba17974b44d",
   ]);
   // Formats 8 and 9 are functions, whose text depends on the compiler. Their own tests hold what they do.
-  expect(digests.slice(9, 13)).toEqual(["5f91f0f71c48", "0f282fdc8d39", "df32404e6d41", "8f061ecb9a37"]);
+  expect(digests.slice(9, 14)).toEqual([
+    "5f91f0f71c48",
+    "0f282fdc8d39",
+    "df32404e6d41",
+    "8f061ecb9a37",
+    "ff1225259aef",
+  ]);
 });
 
 test.each([1, 2, 7])("every shelf of format %i fits its schema", (format) => {
@@ -112,6 +118,11 @@ test.each(["occurrences", "dry-run occurrences"])("one of the %s in format 2 get
   const body = { since: null, start: 5, handled: true };
   const { database } = open(2, `INSERT INTO shelves VALUES ('${shelf}', 'r1 hot=False', '${JSON.stringify(body)}')`);
   expect(new StoredMap(database, shelf).get("r1 hot=False")).toEqual({ ...body, status: "False" });
+});
+
+test("what format 7 had seen of the reason annotations is kept", () => {
+  const { annotations } = new StoredMap(openSample(7), "seen").get("rabbit2") ?? {};
+  expect(annotations).toMatchObject({ disable: { digest: expect.stringMatching(/=$/) }, drain: { digest: "" } });
 });
 
 test("a step in format 2 gets what it was shown from its audit entry", () => {

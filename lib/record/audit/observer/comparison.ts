@@ -89,13 +89,13 @@ export class Comparison {
   updateAnnotations(now: number, earliest: number): ObjectSighting["annotationAges"] {
     const { before, seen, newest } = this;
     const factsOf = (kind: ReasonKind) =>
-      annotationFacts(newest.storage, kind, before.notes?.[kind], { isSet: IS_SET[kind](newest), now });
+      annotationFacts(newest.storage, kind, before.annotations?.[kind], { isSet: IS_SET[kind](newest), now });
     const disable = factsOf("disable");
     const drain = factsOf("drain");
-    seen.notes = { disable, drain };
+    seen.annotations = { disable, drain };
     return {
-      disable: annotationAge(before.notes?.disable, disable, earliest),
-      drain: annotationAge(before.notes?.drain, drain, earliest),
+      disable: annotationAge(before.annotations?.disable, disable, earliest),
+      drain: annotationAge(before.annotations?.drain, drain, earliest),
     };
   }
 
@@ -110,7 +110,7 @@ export class Comparison {
   hasChanged(on: Patchable): boolean {
     const { before, seen } = this;
     if (on === "nodes") return !isSameJson(before.node, seen.node);
-    return !isSameJson(before.storage, seen.storage) || !isSameJson(before.notes, seen.notes);
+    return !isSameJson(before.storage, seen.storage) || !isSameJson(before.annotations, seen.annotations);
   }
 
   /**

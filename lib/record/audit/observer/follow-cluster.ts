@@ -63,7 +63,8 @@ export function followCluster(needs: Needs): () => void {
   }
 
   /** It includes rabbits that the cluster no longer has, so that their departure is recorded. */
-  const everyKnownRabbit = () => new Set([...cache.index.names(), ...observer.names(), ...history.stays().keys()]);
+  const everyKnownRabbit = () =>
+    new Set([...cache.index.names(), ...observer.names(), ...history.timesInFleet().keys()]);
 
   function catchUp() {
     const { trouble } = cache.status();

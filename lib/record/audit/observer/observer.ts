@@ -258,7 +258,7 @@ export class Observer extends EventEmitter<{
   }
 
   #recordDeletion(name: string, via: Via): void {
-    const { storage, notes: _notes, own: _own, ...rest } = this.#seen.get(name) ?? {};
+    const { storage, annotations: _annotations, own: _own, ...rest } = this.#seen.get(name) ?? {};
     if (!storage) return;
     const foundLaterSince = this.#gapStart(via);
     const before = { state: storage.disabled ? "Disabled" : "Enabled", disableReason: storage.reason };

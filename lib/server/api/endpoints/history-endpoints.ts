@@ -43,9 +43,9 @@ async function reportFor(needs: Needs, { zone, ...given }: z.output<typeof schem
  * as it still has its outages. A compute's name means its rabbit.
  */
 function rabbitsIn({ history, cache }: Needs, hostlist: string | undefined): string[] {
-  if (hostlist === undefined) return [...history.stays().keys()];
+  if (hostlist === undefined) return [...history.timesInFleet().keys()];
   const names = unique(expandHostlist(hostlist).map((name) => cache.index.rabbitOf(name) ?? name));
-  const unknown = names.filter((name) => !history.stays().has(name) && !cache.rabbit(name));
+  const unknown = names.filter((name) => !history.timesInFleet().has(name) && !cache.rabbit(name));
   if (unknown.length === 0) return names;
   throw new Refusal(404, "unknown-rabbit", `No rabbit was ever called ${compressHostlist(unknown)}.`);
 }
