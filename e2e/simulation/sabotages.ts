@@ -113,7 +113,12 @@ export const SABOTAGES = [
     "[]",
   ),
   one("changed-steps-refused", "maintenance/requests/confirm", "given.acceptChangedSteps === true", "false"),
-  one("restore-overtakes-disable", "maintenance/requests/confirm", " && !isOutdated(needs, name, reads.get(name))", ""),
+  one(
+    "restore-overtakes-disable",
+    "maintenance/requests/start-operation",
+    " && !isOutdated(needs, name, reads.get(name))",
+    "",
+  ),
   one(
     "new-reason-not-written",
     "maintenance/actions/descriptors/disable",
