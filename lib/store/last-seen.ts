@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Write } from "@/lib/model/objects/writes";
 import type { OwnWrite } from "@/lib/model/outages/sighting";
 
-const taints = z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() }));
+const taint = z.object({ key: z.string(), value: z.string().optional(), effect: z.string() });
 
 /** By slot. The Storage blanks both fields while a drive is not Ready, so the last that were seen are kept. */
 const driveFacts = z.record(z.string(), z.object({ serial: z.string().optional(), firmware: z.string().optional() }));
@@ -22,7 +22,7 @@ const storageFacts = z.object({
 const nodeFacts = z.object({
   uid: z.string(),
   labels: z.record(z.string(), z.string()),
-  taints,
+  taints: z.array(taint),
   cordoned: z.boolean(),
   ready: z.boolean(),
   deleted: z.boolean(),
@@ -44,7 +44,7 @@ const write: z.ZodType<Write> = z.union([
     annotations: z.record(z.string(), z.string().nullable()),
     state: z.enum(["Enabled", "Disabled"]).optional(),
   }),
-  z.object({ on: z.literal("nodes"), taints }),
+  z.object({ on: z.literal("nodes"), taints: z.array(taint.extend({ timeAdded: z.string().optional() })) }),
   z.object({ on: z.literal("nodes"), unschedulable: z.boolean() }),
   z.object({
     on: z.literal("pods"),

@@ -25,6 +25,13 @@ test.each<[string, object, (site: Site) => void, string | null, string[]]>([
   ["kubectl adds to its drain", DRAIN, taintsAs("kubectl-taint", [...OUR_TAINTS, OTHER_TAINT]), "alice", ["taint"]],
   ["a controller rewrites its drain", DRAIN, taintsAs("kube-controller-manager", OUR_TAINTS), "alice", []],
   ["kubectl drains instead", DRAIN, taintsAs("kubectl-taint", DRAIN_TAINTS), null, ["drain"]],
+  [
+    "kubectl drains instead, and adds another taint",
+    DRAIN,
+    taintsAs("kubectl-taint", [...DRAIN_TAINTS, OTHER_TAINT]),
+    null,
+    ["drain", "taint"],
+  ],
   ["nnf rabbit drains instead", DRAIN, taintsAs(PYTHON, DRAIN_TAINTS), null, ["drain"]],
 ])("%s", async (_, write, meanwhile, person, outsideChanges) => {
   const site = new Site();
@@ -43,6 +50,17 @@ test("someone else's enable is not taken for Warren's", async () => {
   site.kubectl("dave", "enable");
   site.start();
   expect(await site.entries({ source: "outside" })).toMatchObject([{ action: "disable" }, { action: "enable" }]);
+});
+
+test("Warren's undrain stays its own when kubectl adds another taint afterwards", async () => {
+  const site = new Site();
+  site.warren("bob", "drain");
+  site.stopWithUnanswered({ on: "nodes", taints: [] });
+  taintsAs("warren", [])(site);
+  site.wait(60);
+  taintsAs("kubectl-taint", [OTHER_TAINT])(site);
+  site.start();
+  expect(await site.entries({ source: "outside" })).toMatchObject([{ action: "taint", manager: "kubectl-taint" }]);
 });
 
 test("someone else's undrain is not taken for Warren's", async () => {
