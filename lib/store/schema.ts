@@ -224,7 +224,7 @@ export const MIGRATIONS: Migration[] = [
   ENDED_JOBS,
   REPORT_TABLES,
   // Format 13: another tool's change of a reason gets the same action as Warren's, and each occurrence of a rule's
-  // condition gets its status. One that lacks it is of a rule such as "Hot=True", whose status ends the row's key.
+  // condition gets its status. Rows that lack it are older than rules with "!=", so it is the text after "=" in the key.
   `
   UPDATE audit SET action = 'set-reason' WHERE action = 'reason';
   UPDATE shelves SET body = json_set(body, '$.status', substr(key, instr(key, '=') + 1))

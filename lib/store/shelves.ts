@@ -53,7 +53,10 @@ export const SHELVES = {
     raisedAt: z.string().nullable(),
     /** When the problem first began, kept until its post has arrived. It can come and go while the webhook is down. */
     since: z.string().optional(),
-    /** The problem's `raisedAt` when a post of it was last overdue. That post has arrived if `raisedAt` has caught up. */
+    /**
+     * When the problem was raised, if a post of that was overdue. The post has arrived once this row's `raisedAt` has
+     * caught up with it.
+     */
     overdue: z.string().optional(),
   }),
 };

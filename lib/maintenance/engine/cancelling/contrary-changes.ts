@@ -10,8 +10,8 @@ import type { Observer } from "@/lib/record/audit/observer/observer";
 export function cancelOnContraryChanges(observer: Observer, operations: OperationStore): void {
   observer.on("outside", ({ rabbit, action, manager }) => {
     // Whoever writes a new reason on a disabled rabbit wants it to stay out, so that counts as a disable.
-    const done = action === "reason" ? "disable" : ACTIONS.find((known) => known === action);
-    const change = action === "reason" ? "A new reason" : `A${/^[eu]/.test(action) ? "n" : ""} ${action}`;
+    const done = action === "new-reason" ? "disable" : ACTIONS.find((known) => known === action);
+    const change = action === "new-reason" ? "A new reason" : `A${/^[eu]/.test(action) ? "n" : ""} ${action}`;
     const message = `${change} from outside Warren${manager ? ` (${manager})` : ""} cancelled it.`;
     for (const { id, operation } of operations.underWayOn(rabbit)) {
       if (done && DESCRIPTORS[done].cancels.includes(operation.request.action))

@@ -60,7 +60,7 @@ const versionsOf = ({ storage, node }: StorageAndNode) => `${storage.resourceVer
 
 export class Observer extends EventEmitter<{
   /**
-   * Someone has changed a rabbit outside Warren. The action "reason" says that a disabled rabbit got a new reason.
+   * Someone has changed a rabbit outside Warren. The action "new-reason" says that a disabled rabbit got a new reason.
    * Listeners run inside the transaction that records the change.
    */
   outside: [change: Pick<Entry, "rabbit" | "action" | "manager">];
@@ -233,7 +233,7 @@ export class Observer extends EventEmitter<{
       if (stored && sighting.nodeKnown) this.#versionsOf.set(stored, versionsOf(newest));
       for (const { action, manager } of entries)
         if (action !== "set-reason") this.emit("outside", { rabbit: name, action, manager });
-      if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
+      if (hasNewReason) this.emit("outside", { rabbit: name, action: "new-reason" });
     };
     const hasNews = changes.length > 0 || (sighting.gap?.requests.length ?? 0) > 0 || hasNewReason;
     this.needs.database.transaction(save, hasNews ? "on disk" : "lazy");
