@@ -36,7 +36,7 @@ export function TermsLine({ terms, children }: { terms: Given; children?: ReactN
       {atOnce && (
         <Term label="At once">
           {atOnce}
-          {firstWave && firstWave !== atOnce && `, after a first wave of ${firstWave}`}
+          {firstWave && atOnce > 1 && `, ${firstWave < atOnce ? "after" : "with"} a first wave of ${firstWave}`}
         </Term>
       )}
       {run && <Term label="A worker runs">{run}</Term>}

@@ -49,9 +49,14 @@ const leftToProve = ({ request }: Pick<Operation, "request">, steps: Step[]) =>
 export const placesIn = (operation: Pick<Operation, "request">, steps: Step[]) =>
   Math.min(operation.request.atOnce ?? 1, leftToProve(operation, steps) || Infinity);
 
-/** What the queued rabbits wait for while the first wave is out. Null once it is back, or if there is none. */
-export const awaitedWave = (operation: Pick<Operation, "request">, steps: Step[]) =>
-  leftToProve(operation, steps) > 0 ? "the first wave to come back well" : null;
+/**
+ * Names the first wave, if the queued rabbits must wait for it. They need not while the wave still needs more rabbits
+ * than may be out at once: the next of them then joins the wave as soon as a place is free.
+ */
+export function awaitedWave(operation: Pick<Operation, "request">, steps: Step[]): string | null {
+  const left = leftToProve(operation, steps);
+  return left > 0 && left <= placesIn(operation, steps) ? "the first wave to come back well" : null;
+}
 
 /** The rabbits that were cancelled while out, if they take every place and so keep the waiting ones from going. */
 export function rabbitsHoldingUp(steps: Step[]): string[] {

@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Situations } from "@/lib/maintenance/engine/situations";
+import { asRollsClaim, obstacleToRolling } from "@/lib/maintenance/engine/admission/roll-order";
 import { awaitedWave, placesIn } from "@/lib/maintenance/operations/places";
 import type { AtOnce } from "@/lib/maintenance/scheduling/schedule";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
@@ -270,12 +271,21 @@ export class Planner {
 
   /** What each of a plan's steps would wait for, if it joined the line now and the steps that it replaces left it. */
   #waitsOf(request: Request, acting: ActingStep[], arrival: number, replaced: Set<number>): Map<number, Waiting> {
-    const { cache, waitingList, settings } = this.needs;
+    const { cache, operations, waitingList, settings } = this.needs;
     const inLine = waitingList.claims().filter(({ step }) => !replaced.has(step));
-    const joining = acting.map(({ step, situation, id }) =>
-      claimOf(settings, situation, { step: id, arrival, knownOut: step.out, sent: false, placed: false }),
-    );
+    const passedOver = new Map<number, Waiting>();
+    const joining = acting.flatMap(({ step, situation, id }) => {
+      const claim = claimOf(settings, situation, { step: id, arrival, knownOut: step.out, sent: false, placed: false });
+      if (!isRoll(request.action)) return claim;
+      // A roll chooses by the cache, so this does too.
+      const rabbit = cache.rabbit(step.name) ?? situation.rabbit;
+      const obstacle = obstacleToRolling(operations, rabbit);
+      if (!obstacle) return asRollsClaim(claim, rabbit);
+      // As a wait for a slot, so that the preview lists the rabbit among those whose turn comes later.
+      passedOver.set(id, { ...obstacle.waiting, on: "slot" });
+      return [];
+    });
     const places = new Map([[arrival, placesAtStart(request)]]);
-    return waitingList.schedule(() => cache.rabbits(), [...inLine, ...joining], places);
+    return new Map([...passedOver, ...waitingList.schedule(() => cache.rabbits(), [...inLine, ...joining], places)]);
   }
 }

@@ -11,7 +11,7 @@ import { affectedBy } from "@/lib/maintenance/planning/affected";
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import { jobCountOf } from "@/lib/maintenance/planning/plan-words";
 import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
-import { DISABLED, type Scene } from "@/lib/model/rabbits/builders.test-support";
+import { DISABLED, DRAINED, OFF, type Scene } from "@/lib/model/rabbits/builders.test-support";
 import { openDesk, person } from "@/lib/server/start-up/desk.test-support";
 
 const HOUR = 3_600_000;
@@ -154,15 +154,24 @@ test.each([
   expect(typed.map((text) => confirms(text, phrase))).toEqual([true, true, false, false]);
 });
 
-test.each([
-  [{ atOnce: 2 }, ["go", "go", "wait"]],
-  [{ atOnce: 2, firstWave: 1 }, ["go", "wait", "wait"]],
-  [{ firstWave: 2 }, ["go", "wait", "wait"]],
-])("a roll with %j shows which rabbits go first", async (terms, verdicts) => {
-  const { planner } = await openDesk();
-  const { rabbits } = await planner.preview(person("alice"), { action: "roll", targets: "rabbit[1-3]", ...terms });
-  expect(rabbits.map(({ verdict }) => verdict)).toEqual(verdicts);
-  expect(JSON.stringify(rabbits.at(-1)?.findings)).toContain(
-    "firstWave" in terms ? "the first wave to come back" : "its turn",
-  );
+const [TURN, WAVE] = ["its turn", "the first wave"];
+test.each<[object, Scene, (string | null)[]]>([
+  [{ atOnce: 2 }, {}, [null, null, TURN]],
+  [{ atOnce: 2, firstWave: 1 }, {}, [null, WAVE, WAVE]],
+  [{ atOnce: 2, firstWave: 2 }, {}, [null, null, WAVE]],
+  [{ firstWave: 2 }, {}, [null, TURN, TURN]],
+  [{}, { ...DRAINED, ...DISABLED }, [TURN, null, TURN]],
+  [{}, { node: OFF }, ["its Node", null, TURN]],
+])("the preview of a roll with %j names the waits that the roll then has (case %#)", async (terms, scene, waits) => {
+  const desk = await openDesk({}, scene);
+  const ask = { action: "roll", targets: "rabbit[1-3]", ...terms } as const;
+  const wanted = waits.map((words) => words && expect.stringContaining(words));
+  const { rabbits } = await desk.planner.preview(person("alice"), ask);
+  const previewed = rabbits.map(({ findings }) => findings.find(({ code }) => code === "waits-for-slot")?.message);
+  expect(previewed.map((message) => message ?? null)).toEqual(wanted);
+
+  const id = await desk.request(ask);
+  desk.rolls.start();
+  await desk.pass(1000);
+  expect(desk.operations.stepsOf(id).map(({ task, waiting }) => (task ? null : waiting?.waitsFor))).toEqual(wanted);
 });

@@ -8,18 +8,16 @@ import { wayOut } from "@/lib/maintenance/actions/descriptors/roll";
 import { listed } from "@/lib/common/words";
 import type { WaitingList } from "@/lib/maintenance/engine/admission/waiting-list";
 import { questionsBefore } from "@/lib/maintenance/engine/decide";
-import { waitFor } from "@/lib/maintenance/engine/decision";
 import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
+import { asRollsClaim, obstacleToRolling } from "@/lib/maintenance/engine/admission/roll-order";
 import type { Situations } from "@/lib/maintenance/engine/situations";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { hasFirmware } from "@/lib/model/hardware/drives";
-import { isNodeDown } from "@/lib/model/pods/pods";
 import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { awaitedWave, hasPlace, placesIn, rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
 import { type AtOnce, atOnceWait } from "@/lib/maintenance/scheduling/schedule";
-import { requestName } from "@/lib/model/actions/names";
 import { hardwareOf } from "./health";
 import { type Changes, taskFor } from "./transitions";
 
@@ -55,20 +53,6 @@ function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): A
   return { most: placesIn(operation, steps), taken, awaits: awaitedBy(operation, steps) };
 }
 
-/**
- * What keeps the rabbit from being chosen. A roll waits for other operations on it, and never cancels them. Nor does it
- * choose a rabbit that could make no progress, since that would block a place under `atOnce`.
- */
-function obstacleTo(operations: OperationStore, { id }: Step, rabbit: Rabbit) {
-  const other = operations.underWayOn(rabbit.name).find((step) => step.id !== id)?.operation.request;
-  if (other) return waitFor("operation", `the ${requestName(other)} to end`);
-  if (!rabbit.nodeKnown || !rabbit.jobs || !rabbit.pods)
-    return waitFor("cluster", "its Node, jobs and pods to be readable");
-  if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");
-  const statusLags = !rabbit.disabled && rabbit.storage.status === "Disabled";
-  return statusLags ? waitFor("status", "NNF to report that it is enabled") : undefined;
-}
-
 const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting", waiting });
 
 /**
@@ -77,7 +61,7 @@ const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting
  */
 function reasonToPassOver(needs: QueueNeeds, step: Step, asked: Step, rabbit: Rabbit): Changes | undefined {
   const { operations, situations } = needs;
-  const obstacle = obstacleTo(operations, step, rabbit);
+  const obstacle = obstacleToRolling(operations, rabbit, step.id);
   if (obstacle) return standingBy(obstacle.waiting);
   const { expectFirmware } = step.operation.request;
   if (expectFirmware && hasFirmware(rabbit, expectFirmware)) {
@@ -118,10 +102,7 @@ export function chooseAmongQueued(needs: QueueNeeds, steps: [Step, ...Step[]], a
       changes.set(step, passedOver);
       return [];
     }
-    const claim = waitingList.claimFor({ ...step, ...asking }, rabbit);
-    // Idle rabbits go first. One that someone else has drained does not count as idle: it gets no recovery check, so it
-    // could not show early whether the work is sound.
-    return { step, rabbit, asking, claim: { ...claim, idle: claim.idle && !rabbit.drained } };
+    return { step, rabbit, asking, claim: asRollsClaim(waitingList.claimFor({ ...step, ...asking }, rabbit), rabbit) };
   });
   if (candidates.length === 0) return changes;
 
