@@ -84,6 +84,13 @@ for (const real of [false, true]) {
         "Drained node1006 in Flux again, as it is still out.",
         `Undrained node[1001,1003,1006] in Flux. Left node1002 drained: a fan. Left node1004 drained: --bad memory. Left node1005 drained: ${LOST_LINK}.`,
       ]);
+    const { lines } = await api.get("/audit/lines?rabbit=rabbit1&source=warren");
+    expect(lines.map(({ entry, operation }) => (entry ?? operation).action)).toEqual([
+      "undrain-computes",
+      "restore",
+      "drain-computes",
+      "drain",
+    ]);
 
     await fleet.mendLink("rabbit1", "node1005");
     await shows(api, "rabbit1", { problems: [{ code: "computes-drained", command: "warren computes --undrain" }] });

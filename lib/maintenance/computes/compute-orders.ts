@@ -207,7 +207,7 @@ export class ComputeOrders {
 
   #takeReport({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
     const { needs } = this;
-    const { cache, computeDrains, database, record, jobs } = needs;
+    const { cache, computeDrains, database, jobs } = needs;
     const found: FoundInFlux = {
       nodes: computesIn(done),
       justDrained: new Set(expandHostlist(done.drained ?? "")),
@@ -216,7 +216,7 @@ export class ComputeOrders {
     database.transaction(() => {
       for (const [drain, release] of about) {
         // The row has changed since the orders were given, so this report is out of date. The next orders deal with it.
-        if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(record, drain, found);
+        if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(needs, drain, found);
         else if (!release) seeDrained(needs, drain, found);
         // A compute can lose its link to the rabbit between the fresh read and the undrain. The next orders drain it
         // again.

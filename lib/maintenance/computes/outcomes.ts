@@ -2,6 +2,9 @@
 // row in `compute_drains`, and writes the audit entries.
 import { groupBy } from "@/lib/common/collections";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
+import type { Step } from "@/lib/maintenance/operations/operation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import { isRoll } from "@/lib/model/actions/traits";
 import { isWarrensReason } from "@/lib/model/flux/drains";
 import type { InFlux } from "@/lib/model/flux/flux-view";
 import { commandsFor, type Release, releasesOf } from "@/lib/model/flux/orders";
@@ -14,6 +17,7 @@ import type { Database } from "@/lib/store/database";
 export type OutcomeNeeds = {
   database: Database;
   record: AuditRecord;
+  operations: OperationStore;
   computeDrains: ComputeDrainStore;
   memories: Memories;
 };
@@ -25,15 +29,24 @@ export type FoundInFlux = {
   justUndrained: ReadonlySet<string>;
 };
 
-const entryFor = ({ rabbit, operation }: ComputeDrain) =>
-  ({ source: "warren", outcome: "done", rabbit, operation: operation ?? undefined }) as const;
+/**
+ * The computes can stay drained for days after the operation that drained them. An entry names that operation only
+ * while it is at work. The audit page sorts an operation by its latest entry, and would otherwise show a drain as later
+ * than the restore that ended it.
+ */
+function entryFor(operations: OperationStore, { rabbit, operation: id }: ComputeDrain) {
+  // A roll's step ends when the rabbit is back, which is just before its computes are undrained.
+  const concernsRabbit = (step: Step) => step.rabbit === rabbit || isRoll(step.operation.request.action);
+  const atWork = operations.active().find((step) => step.operation.id === id && concernsRabbit(step));
+  return { source: "warren", outcome: "done", rabbit, operation: atWork?.operation.id } as const;
+}
 
-const undrainEntryFor = (drain: ComputeDrain) =>
-  ({ ...entryFor(drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
+const undrainEntryFor = (operations: OperationStore, drain: ComputeDrain) =>
+  ({ ...entryFor(operations, drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
 
 /** Takes in the report on an order to drain. */
 export function seeDrained(
-  { computeDrains, record, memories, database }: OutcomeNeeds,
+  { computeDrains, operations, record, memories, database }: OutcomeNeeds,
   drain: ComputeDrain,
   { nodes, justDrained }: FoundInFlux,
 ): void {
@@ -54,7 +67,13 @@ export function seeDrained(
   if (news.length === 0) return;
   const again = news.some((name) => known.has(name)) ? " again, as it is still out" : "";
   const message = `Drained ${compressHostlist(news)} in Flux${again}.`;
-  record.add({ ...entryFor(drain), action: "drain-computes", actor: drain.actor, reason: drain.reason, message });
+  record.add({
+    ...entryFor(operations, drain),
+    action: "drain-computes",
+    actor: drain.actor,
+    reason: drain.reason,
+    message,
+  });
 }
 
 function whyStillDrained({ reason, reasons }: InFlux): string {
@@ -68,7 +87,7 @@ export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { no
 
 /** Takes in the report on an order to undrain, and deletes the row. Returns false if the reporter has more to do. */
 export function seeReleased(
-  { computeDrains, record }: OutcomeNeeds,
+  { computeDrains, operations, record }: OutcomeNeeds,
   drain: ComputeDrain,
   release: Release[],
   { nodes, justUndrained }: FoundInFlux,
@@ -90,22 +109,31 @@ export function seeReleased(
   computeDrains.delete(drain.rabbit);
   // There is nothing to record if the drain was called off before the reporter had drained anything.
   if (computes.some(({ name, why }) => why === null || own.has(name)))
-    record.add({ ...undrainEntryFor(drain), message: sentences.join(" ") });
+    record.add({ ...undrainEntryFor(operations, drain), message: sentences.join(" ") });
   return true;
 }
 
 /** For a report on orders that are out of date. It only records any undrain that did happen. */
-export function seeOvertaken(record: AuditRecord, drain: ComputeDrain, { justUndrained }: FoundInFlux): void {
+export function seeOvertaken(
+  { operations, record }: OutcomeNeeds,
+  drain: ComputeDrain,
+  { justUndrained }: FoundInFlux,
+): void {
   const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
   if (undrained.length > 0)
-    record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
+    record.add({ ...undrainEntryFor(operations, drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
 }
 
 /** Stops managing a rabbit's computes. Any that Warren has drained stay drained, and the audit record says so. */
-export function abandon({ computeDrains, record, database }: OutcomeNeeds, drain: ComputeDrain, why: string): void {
+export function abandon(
+  { computeDrains, operations, record, database }: OutcomeNeeds,
+  drain: ComputeDrain,
+  why: string,
+): void {
   database.transaction(() => {
     computeDrains.delete(drain.rabbit);
     const message = `${why} Warren will not undrain ${drain.drained}.`;
-    if (drain.drained) record.add({ ...entryFor(drain), action: "undrain-computes", outcome: "cancelled", message });
+    if (drain.drained)
+      record.add({ ...entryFor(operations, drain), action: "undrain-computes", outcome: "cancelled", message });
   });
 }
