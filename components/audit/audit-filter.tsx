@@ -1,5 +1,5 @@
 // The audit page's filter: how it is kept in the URL, shown as a form, and sent to the API.
-import { parseAsString, useQueryStates } from "nuqs";
+import { createParser, parseAsString, useQueryStates } from "nuqs";
 import { ACTION_LABELS } from "@/lib/record/audit/entry";
 import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { personText } from "@/lib/common/people";
@@ -16,7 +16,9 @@ const KEYS = ["rabbit", "actor", "text", "action", "outcome", "source", "since",
 
 export type AuditQuery = Record<(typeof KEYS)[number], string | null>;
 
-const PARSERS = Object.fromEntries([...KEYS, "cursor"].map((key) => [key, parseAsString]));
+const parseAsChoice = createParser({ parse: (text) => text.trim().toLowerCase(), serialize: (text: string) => text });
+const parserOf = (key: string) => (key in SELECT_OPTIONS ? parseAsChoice : parseAsString);
+const PARSERS = Object.fromEntries([...KEYS, "cursor"].map((key) => [key, parserOf(key)]));
 export const useAuditUrl = () => useQueryStates(PARSERS as Record<keyof AuditQuery | "cursor", typeof parseAsString>);
 
 export function readForm(form: HTMLFormElement): AuditQuery {
@@ -51,7 +53,7 @@ export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
 
-/** A link can spell a value otherwise than the list does, such as "Drain". The box must still show that it filters. */
+/** A link can have a value that the list lacks. The box must still show that it filters. */
 const withLinked = (choices: Record<string, string>, linked: string | null) =>
   linked && !Object.hasOwn(choices, linked) ? { ...choices, [linked]: linked } : choices;
 

@@ -157,7 +157,9 @@ test("filters and pages the record, and exports what the filter shows", async ({
 
   await visit(page, warren, "/audit?action=DISABLE");
   await expect(entries).toHaveText(ALL.slice(2));
-  await expect(page.getByLabel("Action")).toHaveValue("DISABLE");
+  await expect(page.getByLabel("Action")).toHaveValue("disable");
+  await visit(page, warren, "/audit?action=reason");
+  await expect(page.getByLabel("Action")).toHaveValue("reason");
 
   const { next } = await api.get("/audit/lines?limit=2");
   await visit(page, warren, `/audit?cursor=${next}`);
