@@ -49,6 +49,7 @@ for (const real of [false, true]) {
     expect((await shell("warren drain rabbit1 -r fan --yes --drain-computes")).err).toContain("has not been started");
     await sh(`flux resource drain node1002 a fan; flux resource drain node1003 ${LOST_LINK}`);
     await startReporter(shell, api, env);
+    await shows(api, "rabbit1", { problems: [{ code: "computes-drained", parts: ["node1003"] }] });
 
     const reason = "--force $(touch owned) {x} é; fan";
     const id = await api.start("drain", "rabbit1", { reason });
@@ -92,6 +93,8 @@ for (const real of [false, true]) {
       "drain",
     ]);
 
+    // Flux's next report closes the problem about node1003. A link mended before that would keep it open, for node1005.
+    await shows(api, "rabbit1", { problems: [{ code: "failed-link" }] });
     await fleet.mendLink("rabbit1", "node1005");
     await shows(api, "rabbit1", { problems: [{ code: "computes-drained", command: "warren computes --undrain" }] });
     expect((await api.send("POST", "/computes/undrain", { computes: "node[1004-1005]" })).body.error.code).toBe(
@@ -103,6 +106,7 @@ for (const real of [false, true]) {
     await shows(api, "rabbit1", { problems: [] });
     expect((await api.audit("action=undrain-computes")).at(-1)).toMatchObject({ actor: "operator" });
     expect((await api.get("/problems?closed=true")).problems.map(({ code }: { code: string }) => code).sort()).toEqual([
+      "computes-drained",
       "computes-drained",
       "failed-link",
     ]);
