@@ -1,10 +1,9 @@
 // What Warren keeps of each rabbit's Storage and Node as it last saw them. It compares the next sighting with this to
 // find outside changes, including those that were made while it was not running.
 import * as z from "zod";
+import { taintSchema } from "@/lib/model/objects/object-schemas";
 import type { Write } from "@/lib/model/objects/writes";
 import type { OwnWrite } from "@/lib/model/outages/sighting";
-
-const taint = z.object({ key: z.string(), value: z.string().optional(), effect: z.string() });
 
 /** By slot. The Storage blanks both fields while a drive is not Ready, so the last that were seen are kept. */
 const driveFacts = z.record(z.string(), z.object({ serial: z.string().optional(), firmware: z.string().optional() }));
@@ -22,7 +21,7 @@ const storageFacts = z.object({
 const nodeFacts = z.object({
   uid: z.string(),
   labels: z.record(z.string(), z.string()),
-  taints: z.array(taint),
+  taints: z.array(taintSchema.omit({ timeAdded: true })),
   cordoned: z.boolean(),
   ready: z.boolean(),
   deleted: z.boolean(),
@@ -44,7 +43,7 @@ const write: z.ZodType<Write> = z.union([
     annotations: z.record(z.string(), z.string().nullable()),
     state: z.enum(["Enabled", "Disabled"]).optional(),
   }),
-  z.object({ on: z.literal("nodes"), taints: z.array(taint.extend({ timeAdded: z.string().optional() })) }),
+  z.object({ on: z.literal("nodes"), taints: z.array(taintSchema) }),
   z.object({ on: z.literal("nodes"), unschedulable: z.boolean() }),
   z.object({
     on: z.literal("pods"),
